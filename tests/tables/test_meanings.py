@@ -155,6 +155,13 @@ def test_real_values_are_kept(taken, name):
     assert taken(STAFF.assign(x=REAL[name])).frame.x.tolist() == REAL[name].tolist()
 
 
+def test_blanks_do_not_make_common_zeros_rare(taken):
+    x = np.select(
+        [np.arange(N) % 5 == 0, np.arange(N) % 5 == 1], [0, STAFF.age], np.nan
+    )
+    assert (taken(STAFF.assign(x=x), ["x"]).frame.x == 0).sum() == (x == 0).sum()
+
+
 SCALES = """\
 Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly Agree
 Disagree strongly|Disagree a little|Neutral|Agree a little|Agree strongly

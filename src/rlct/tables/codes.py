@@ -118,8 +118,8 @@ def _far_out(columns: Mapping[str, Array], side: int) -> Iterator[Suspect]:
     for name, x in columns.items():
         u, counts = np.unique(side * x[np.isfinite(x)], return_counts=True)
         # Zero is often a true value, so even a height of 0 is only doubtful.
-        rare_zero = side < 0 and len(u) > 13 and not u[-1] and counts[-1] < len(x) / 4
-        if rare_zero and -u[-2] > 0.3 * np.ptp(u[:-1]):
+        zero = side < 0 and len(u) > 13 and not u[-1]
+        if zero and counts[-1] < counts.sum() / 4 and -u[-2] > 0.3 * np.ptp(u[:-1]):
             yield name, np.zeros(1), False
         for k in range(1, min(5, len(u) - 1)):  # the k outermost may all be codes
             core, codes, times = u[:-k], side * u[-k:], counts[-k:].sum()
@@ -133,8 +133,8 @@ def _far_out(columns: Mapping[str, Array], side: int) -> Iterator[Suspect]:
             far, steps = gap / np.ptp(core), gap / np.median(np.diff(core))
             plain = doubt = False
             if not all(map(is_code, codes)):
-                rounded = len(core) > 12 and times < len(x) / 10 and not u[-1] % 10
-                apart = signed or rounded and far > 2
+                rare = len(core) > 12 and times < counts.sum() / 10
+                apart = signed or rare and not u[-1] % 10 and far > 2
                 doubt = apart and k == 1 and times > 2 and steps > 4 and not u[-1] % 1
             elif not (signed and long) and steps < 1.5:
                 doubt = spelt == ["-1"] and signed and times > 2 and core[0] < -3
