@@ -4,8 +4,8 @@ import sys
 from importlib import import_module
 
 NAMES = ["linear", "tables", "reading", "reruns", "thresholds", "reduced_rank"]
-NAMES += ["regression", "selection", "factors", "groups", "sampling", "evidence"]
-NAMES += ["nested", "networks"]
+NAMES += ["regression", "selection", "factors", "groups", "classes", "sampling"]
+NAMES += ["evidence", "nested", "networks"]
 VERDICTS = {True: "yes", False: "**no**", None: "peer missing"}
 
 chosen = sys.argv[1:] or NAMES

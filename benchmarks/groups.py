@@ -125,8 +125,8 @@ def in_r(program, text=""):
 
 def load(package, item, columns):
     if package == "sklearn":
-        table = getattr(datasets, f"load_{item}")(as_frame=True).data
-    elif package in ("mclust", "rrcov", "GGally"):
+        table = getattr(datasets, f"load_{item}")(as_frame=True).frame
+    elif package in ("mclust", "rrcov", "GGally", "mlbench"):
         text = in_r(f"data({item}, package = '{package}'); write.csv({item})")
         table = text and pd.read_csv(StringIO(text))
     else:

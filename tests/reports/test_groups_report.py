@@ -100,3 +100,20 @@ def test_a_skewed_population_is_told_why_the_evidence_takes_more():
     assert all(
         map(str, [*report.reasons, *report.advice, report.method, report.described])
     )
+
+
+def test_a_slip_is_named_by_its_row_and_stays_out_of_the_profiles():
+    table = PENGUINS.reset_index(drop=True)
+    clean = report_groups(Source(table), most=3)
+    table.loc[7, "body_mass_g"] *= 100
+    report = report_groups(Source(table), most=3)
+    doubt = report.doubts[-1]
+    assert (doubt.kind, doubt.facts["rows"]) == ("groups_lone_rows", [9])
+    assert_allclose(report.profiles, clean.profiles, rtol=0.01)
+    assert len(report.memberships) == len(table)
+
+
+def test_a_close_call_is_said_in_the_answer():
+    report = report_groups(Source(bundled("galaxies")), most=4)
+    assert report.answer[0].facts["rows"].kind == "groups_perhaps"
+    assert "groups_close_call" in kinds(report.doubts)

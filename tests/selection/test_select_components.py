@@ -86,6 +86,32 @@ def test_a_handful_of_outliers_is_no_group(rng):
     assert select_components(X, 3).recommended == 2
 
 
+@pytest.mark.parametrize("column", range(4))
+@pytest.mark.parametrize("blanks", [0, 0.03])
+def test_a_slipped_decimal_point_changes_no_group(found, rng, column, blanks):
+    X = SIZES.to_numpy(float)
+    X[rng.random(X.shape) < blanks] = np.nan
+    X[[20, 300], column] = SIZES.iloc[[20, 300], column] * [10, 1000]
+    slipped = select_components(X, 3)
+    assert slipped.lone == [20, 300] and found.lone == []
+    assert adjusted_rand_score(labels(found), labels(slipped)) > 0.9
+
+
+def test_a_lone_row_still_counts_in_the_likelihood(rng):
+    x = np.r_[rng.normal([0, 6] * 50), 400]
+    found = select_components(x, 2)
+    assert (found.lone, found.recommended, found.n) == ([100], 2, 101)
+    assert labels(found)[100] == labels(found)[1]
+    one = stats.norm.logpdf(x, x.mean(), x.std()).sum()
+    assert found.log_likelihood[0] == pytest.approx(one)
+
+
+def test_a_close_call_gives_its_range(found):
+    galaxies = select_components(GALAXIES, 4)
+    assert {2, 3} <= set(galaxies.plausible) and list(found.plausible) == [3]
+    assert galaxies.notes[0].kind == "groups_close_call" and galaxies.notes[0].doubt
+
+
 def with_bmi(rng):
     height = rng.normal(1.7, 0.09, 600)
     weight = rng.normal(25, 3.5, 600) * height**2
@@ -107,7 +133,7 @@ def with_bmi(rng):
 def test_one_population_of_another_shape_is_one_group(rng, draw):
     found = select_components(draw(rng), 4)
     assert found.recommended == 1 < found.evidence_choice
-    assert found.notes[0].kind == "evidence_takes_more"
+    assert "evidence_takes_more" in [note.kind for note in found.notes]
     assert_allclose(found.memberships, np.ones((600, 1)))
 
 

@@ -37,12 +37,15 @@ class Gaussians:
     best approximate log Z, or −∞ if all fits with so many components collapsed. For
     the fit that has it, `memberships` gives each row's probability of each component,
     the largest first, and `groups` lists the components that share each mode.
+    There would be `fewest` groups if every close call were merged, and `most` if none.
     """
 
     log_likelihood: float
     evidence: float
     memberships: Array
     groups: list[list[int]]
+    fewest: int
+    most: int
 
 
 def fit_gaussians(
@@ -66,11 +69,11 @@ def fit_gaussians(
             cloud.fill(rows)
             joint = np.sum(rows @ fit.forms[order] * rows, axis=-1) / -2
             mass = softmax(joint, axis=0) * cloud.counts
-            groups = merged(rows[:, 1:] @ cloud.colour.T, mass)
+            modes = merged(rows[:, 1:] @ cloud.colour.T, mass)
         jacobian = np.linalg.slogdet(cloud.colour)[1] + log_unit / repeats.sum()
         log_likelihood = float(best - repeats.sum() * jacobian)
         evidence -= float(cloud.counts.sum() * jacobian)
-        yield Gaussians(log_likelihood, evidence, shares.T[place], groups)
+        yield Gaussians(log_likelihood, evidence, shares.T[place], *modes)
         starts, fits = _starts(cloud, shares, k, rng), []
         # One shared covariance is a special case, and far easier to find.
         for shared in (True, False):

@@ -5,39 +5,53 @@ columns are transformed. So two sets of components count as two groups only if, 
 the columns transformed, their density dips and one Gaussian fits their rows worse.
 """
 
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import gammaln, softmax
 
+from rlct.models.lone import handful
 from rlct.models.mixtures import SEARCH_ROWS
 from rlct.values import Array
 
 DIP = 0.85  # a valley is at most this share of the lower peak beside it
+STRICT, LENIENT = 7, -2  # leads between these are close calls
 ALL = 1e12  # so many rows' worth of pooling that the covariances are equal
 
 
-def merged(points: Array, mass: Array) -> list[list[int]]:
-    """The components in each group, the largest group first.
+def merged(points: Array, mass: Array) -> tuple[list[list[int]], int, int]:
+    """The components in each group, the largest group first; then the numbers of
+    groups by a stricter standard and by a more lenient one.
 
     `mass` (component, row) counts the observations that a component has at a point.
     The pair that overlaps most is tried first, and merging ends when all are apart.
     """
     overlap, sizes = (mass / (mass.sum(axis=0) + 1e-100)) @ mass.T, mass.sum(axis=1)
-    # Rows too few for a covariance, and few among all the rows, are outliers.
-    least = min(points.shape[1] + 1.5, sizes.sum() / 10)
-    groups, tried = [[c] for c in range(len(mass))], []
-    while pairs := [pair for pair in combinations(groups, 2) if pair not in tried]:
-        a, b = max(
-            pairs,
-            key=lambda p: overlap[np.ix_(*p)].sum() / min(sizes[g].sum() for g in p),
-        )
-        tried.append((a, b))
-        two = np.array([mass[a].sum(axis=0), mass[b].sum(axis=0)])
-        if two.sum(axis=1).min() < least or separation(points, two)[1] <= 0:
-            groups = [g for g in groups if g not in (a, b)] + [a + b]
-    return sorted(groups, key=lambda group: -sizes[group].sum().round(3))
+
+    @cache
+    def margin(*pair: tuple[int, ...]) -> float:
+        two = np.array([mass[[*group]].sum(axis=0) for group in pair])
+        if (small := two.sum(axis=1).min()) < handful(sizes.sum(), points.shape[1]):
+            return -np.inf
+        dip, lead = separation(points, two)
+        # A small hump close to a large one is often a subgroup of it.
+        return min(lead, STRICT) if small < two.sum() / 4 and dip > 1e-4 else lead
+
+    def apart(bar: float) -> list[list[int]]:
+        groups, tried = [[c] for c in range(len(mass))], []
+        while pairs := [pair for pair in combinations(groups, 2) if pair not in tried]:
+            a, b = max(pairs, key=closeness)
+            tried.append((a, b))
+            if margin(tuple(a), tuple(b)) <= bar:
+                groups = [g for g in groups if g not in (a, b)] + [a + b]
+        return sorted(groups, key=lambda group: -sizes[group].sum().round(3))
+
+    def closeness(pair: tuple[list[int], list[int]]) -> float:
+        return float(overlap[np.ix_(*pair)].sum() / min(sizes[g].sum() for g in pair))
+
+    return apart(0), len(apart(STRICT)), len(apart(LENIENT))
 
 
 def separation(points: Array, mass: Array) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from rlct.models.modes import merged
 from rlct.notes import Note
 from rlct.reports.intake import Intake, take_in
 from rlct.reports.record import Report
-from rlct.reports.sizes import criteria, wild_value
+from rlct.reports.sizes import criteria
 from rlct.selection.groups import MOST_GROUPS, select_classes, select_components
 from rlct.selection.latent import MixtureSelection
 from rlct.tables.column import Kind
@@ -102,8 +102,11 @@ def report_groups(
         spread = sizes @ (fit.profiles - fit.weights @ fit.profiles) ** 2
         notes += _continuum(intake, mass)
     else:
-        notes += wild_value(intake)
-        profiles, spread, views = _measured(intake.frame, mass)
+        usual = np.delete(np.arange(len(mass)), found.lone)
+        profiles, spread, views = _measured(intake.frame.iloc[usual], mass[usual])
+        if found.lone:
+            lone = intake.rows[found.lone].tolist()
+            notes.append(Note("groups_lone_rows", count=len(lone), rows=lone))
     telling = sorted(np.argsort(-spread.round(6), kind="stable")[:SHOWN].tolist())
     rows = pd.DataFrame(shares.round(6), columns=range(1, k + 1))
     rows = rows.add_prefix("probability of ")
@@ -112,10 +115,11 @@ def report_groups(
 
     sure = float(weights @ (shares.max(axis=1) > 0.9) / intake.n)
     parts = (weights @ found.memberships / intake.n).tolist()
-    answer = [Note("groups_found", size=found.recommended, shares=parts)]
+    hedge = Note("groups_perhaps" if len(found.plausible) > 1 else "groups_firmly")
+    answer = [Note("groups_found", rows=hedge, size=found.recommended, shares=parts)]
     advice = [Note("groups_saved", sure=sure)]
     if found.recommended == 1:
-        answer = [Note("groups_one")]
+        answer = [Note("groups_one", rows=hedge)]
     if k != found.recommended:
         answer += [Note("own_size", size=k)]
     elif k == 1:
@@ -202,5 +206,5 @@ def _continuum(intake: Intake, mass: Array) -> list[Note]:
     if any(c.kind == "category" or len(c.distinct) < 4 for c in used):
         return []
     ranks = intake.frame.rank(method="dense")
-    modes = len(merged(ranks.fillna(ranks.mean()).to_numpy(), mass.T))
+    modes = len(merged(ranks.fillna(ranks.mean()).to_numpy(), mass.T)[0])
     return [Note("groups_continuum", modes=modes)] if modes < mass.shape[1] else []

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from rlct import checks
 from rlct.models.classes import Classes, fit_classes
 from rlct.models.gaussians import Gaussians, fit_gaussians
+from rlct.models.lone import stand_ins
 from rlct.models.mixtures import MOST_ENTRIES
 from rlct.notes import Note
 from rlct.progress import progress
@@ -45,20 +46,34 @@ def select_components(
     `score` is the approximate evidence, under a prior that lets components share a
     shape, less log 1000 for each component past BIC's choice. The recommendation
     counts groups, of which each may need several components: it is the most `groups`
-    in any fit up to the best score's. It does not depend on `phi`.
+    in any fit up to the best score's. It does not depend on `phi`. A row that lies far
+    from all others counts in the log-likelihood and the criteria, but not in the score
+    or the groups, and has the memberships of its nearest row.
     """
     Z, counts, log_unit = _standardised(X, weights)
     n, m = int(counts.sum()), Z.shape[1] * (Z.shape[1] + 3) // 2
     _check_room("X", len(Z), m)
     phi = checks.positive("phi", (m + 1) / 2 if phi is None else phi)
-    # Rounding makes the search the same, tie for tie, in any units.
-    fits = _first(most, fit_gaussians(Z.round(10), counts, generator(seed), log_unit))
+    fits = usual = _gaussians(Z, counts, log_unit, most, seed)
+    places = stand_ins(Z, counts)
+    lone = places != np.arange(len(Z))
+    if lone.any():
+        given = checks.counts("weights", weights, len(Z))[~lone]
+        usual = _gaussians(*_standardised(np.asarray(X)[~lone], given), most, seed)
+        places = np.cumsum(~lone)[places] - 1
+        fits = [
+            replace(
+                a, log_likelihood=b.log_likelihood, memberships=a.memberships[places]
+            )
+            for a, b in zip(usual, fits, strict=True)
+        ]
     evidence = np.array([fit.evidence for fit in fits])
-    by_bic = _mixture(fits, evidence, n, m, phi, []).bic_choice
+    by_bic = _mixture(usual, evidence, int(counts @ ~lone), m, phi, []).bic_choice
     beyond = np.maximum(np.arange(len(fits)) + 1 - by_bic, 0)
     found = _mixture(fits, evidence - beyond * math.log(1000), n, m, phi, [])
 
-    fit = max(fits[: found.evidence_choice], key=lambda fit: len(fit.groups))
+    allowed = fits[: found.evidence_choice]
+    fit = max(allowed, key=lambda fit: len(fit.groups))
     size, notes = len(fit.groups), found.notes
     if size < found.evidence_choice:
         why, more = Note("groups_share_modes"), found.evidence_choice
@@ -68,7 +83,20 @@ def select_components(
     elif size < most and evidence[size] == -np.inf:
         notes = (Note("groups_collapsed", size=size + 1),)
     shares = np.column_stack([fit.memberships[:, g].sum(axis=1) for g in fit.groups])
-    return replace(found, recommended=size, memberships=shares, notes=notes)
+    others = [len(one.groups) for one in fits[: evidence.argmax() + 1]]
+    low = min(size, max(one.fewest for one in allowed))
+    high = max(size, *others, *(one.most for one in allowed))
+    if low < high:
+        notes = (Note("groups_close_call", low=low, high=high), *notes)
+    rows = np.flatnonzero(lone).tolist()
+    return replace(
+        found,
+        recommended=size,
+        memberships=shares,
+        plausible=range(low, high + 1),
+        lone=rows,
+        notes=(*notes, Note("groups_lone", count=len(rows))) if rows else notes,
+    )
 
 
 def select_classes(
@@ -130,7 +158,14 @@ def _mixture(
     common = n, list(by_size), log_likelihood, bic, sbic, choice, by_size
     notes = (Note("size_at_most", size=choice),) if choice == len(fits) else ()
     own = np.array(score), m, phi, levels, by_size[choice].memberships
-    return MixtureSelection(*common, *own, notes=notes)
+    return MixtureSelection(*common, *own, range(choice, choice + 1), [], notes=notes)
+
+
+def _gaussians(
+    Z: Array, counts: Array, log_unit: float, most: int, seed: int
+) -> list[Gaussians]:
+    # Rounding makes the search the same, tie for tie, in any units.
+    return _first(most, fit_gaussians(Z.round(10), counts, generator(seed), log_unit))
 
 
 def _first(most: int, fits: Iterator[Mixture]) -> list[Mixture]:

@@ -37,12 +37,16 @@ class MixtureSelection(LatentSelection[Fit]):
     `sbic` rests on an upper bound for λ, under a Dirichlet(`phi`) prior on the weights.
     For latent classes, `levels` names the columns of a fit's profiles: (item, label).
     `memberships` gives each row's probability of each recommended group.
+    `plausible` spans the numbers of Gaussian groups that a close call leaves open, and
+    `lone` lists the rows, from 0, that were too far from all others to take part.
     """
 
     parameters: int
     phi: float
     levels: list[tuple[Any, Any]]
     memberships: Array
+    plausible: range
+    lone: list[int]
 
     def sbic_at(self, phi: float) -> Array:
         """Singular BIC for the same fits under another φ."""
