@@ -1,7 +1,8 @@
 """The number of factors in real data, and where the model is not quite true.
 
 The real data and the peer come from R: apt-get install r-cran-psychtools r-cran-sem
-r-cran-lavaan. The accepted numbers are model-labelled, from each set's documentation.
+r-cran-lavaan r-cran-psychotools r-cran-psy r-cran-qgraph. The accepted numbers are
+model-labelled, from each set's documentation and literature.
 """
 
 import io
@@ -52,10 +53,19 @@ LATER = [
     ("sem::HS.data[7:25]", 4), ("sem::HS.data[7:30]", 5), ("sat.act[4:6]", 1),
     ("na.omit(tai[4:23])", 2), ("na.omit(sai[1:3000, 4:23])", 2),
 ]  # fmt: skip
+# Listed, with their accepted numbers, after the rule was fixed.
+FRESH = [
+    ('of("ehd", "psy")', 5), ('of("ConspiracistBeliefs2016", "psychotools")$resp', 5),
+    *((f'round(of("YouthGratitude", "psychotools")[{items}])', accepted)
+      for items, accepted in [("4:8", 1), ("c(4:8, 10:12)", 2), ("14:28", 3),
+                              ("c(4:8, 10:12, 14:28)", 5), ("19:24", 1), ("14:24", 2)]),
+    ('of("big5", "qgraph")[, 1:60]', 5), ('of("big5", "qgraph")[, 121:180]', 5),
+]  # fmt: skip
 
 SCRIPT = """
 library(psych); library(psychTools); set.seed(0); options(mc.cores = 1)
 items <- function(keys) sub("-", "", unlist(keys))
+of <- function(name, package) get(data(list = name, package = package))
 x <- {}
 said <- capture.output(peer <- fa.parallel(x, n.obs = {}, plot = FALSE))
 cat(peer$nfact, peer$ncomp, "\\n"); write.csv(x, row.names = FALSE)
@@ -131,4 +141,5 @@ def rows():
     yield real("used to design the rule", DESIGN)
     yield real("kept back at first", KEPT_BACK)
     yield real("added later", LATER)
+    yield real("added after the rule was fixed", FRESH)
     yield from (simulated(fault, n) for fault in FAULTS for n in (300, 3000))
