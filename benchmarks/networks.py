@@ -187,8 +187,11 @@ def beside_bare_passes(network, x, n):
 
 
 def at_finite_n(layers, inputs, n):
-    sweeps = np.clip(2_000_000 // sum(layer.size for layer in layers), 12, 200)
-    return gibbs(layers, inputs, n, sweeps)
+    sweeps = np.clip(3_000_000 // sum(layer.size for layer in layers), 12, 200)
+    try:
+        return gibbs(layers, inputs, n, sweeps)
+    except np.linalg.LinAlgError:  # a long product of wide layers outgrows float64
+        return rlct.Estimate(np.nan, np.nan)
 
 
 def linear_row(layers, inputs, steps=(), n=N) -> Row:
@@ -222,18 +225,25 @@ def coverage_row(size, seeds) -> Row:
     for seed in seeds:
         depth, rng = 2 + seed % 9, np.random.default_rng(seed)
         layers, inputs = uneven(round((size / depth) ** 0.5), depth, seed)
-        ours = minibatch_coefficient(*minibatch_loss(layers, inputs, BATCH, rng), N)
+        try:
+            ours = minibatch_coefficient(*minibatch_loss(layers, inputs, BATCH, rng), N)
+        except rlct.CoefficientError as error:
+            cases.append(f"{depth} layers refused, at {error.partial:.0f}")
+            continue
         exact = at_finite_n(layers, inputs, N)
         scores.append((ours - exact).value / (ours - exact).standard_error)
         misses.append(ours.value / exact.value - 1)
         errors.append(ours.value / limit(layers) - 1)
-        cases.append(f"{depth} layers, λ = {limit(layers):g}, {ours:.0f}, {exact:.0f}")
+        cases.append(
+            f"{depth} layers, λ = {limit(layers):g}, {ours:.0f} in "
+            f"{len(ours.trace):,} steps, {exact:.0f}"
+        )
     covered, close = sum(np.abs(scores) < 2), sum(np.abs(errors) < 0.05)
     return Row(
         f"the sampler, on {count} deep linear networks of about {size:,} weights",
         "Gibbs sampling, and λ",
-        f"{covered} within two standard errors of Gibbs, {np.mean(misses):+.1%} off "
-        f"on average, scores of size {np.sqrt(np.mean(np.square(scores))):.2f}; "
+        f"{covered} within two standard errors of Gibbs, {np.nanmean(misses):+.1%} off "
+        f"on average, scores of size {np.sqrt(np.nanmean(np.square(scores))):.2f}; "
         f"{close} within 5 % of λ; " + "; ".join(cases),
         "within 5 %, and four in five within two standard errors",
         close == count and covered >= 0.8 * count,
@@ -254,9 +264,9 @@ def gap_row(layers, inputs) -> Row:
 
 
 def rows():
-    yield coverage_row(12_000, range(100, 118))
-    yield coverage_row(12_000, range(200, 218))
-    yield coverage_row(110_000, [104, 107])
+    # The extrapolation's constants were chosen on seeds below 300.
+    yield coverage_row(12_000, range(306, 324))
+    yield coverage_row(110_000, range(306, 315))
     for case in (
         uneven(60, 3, 0),
         uneven(35, 10, 2),

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import special
 
-from benchmarks.deep_linear import gibbs, minibatch_loss, square
-from rlct import CoefficientError, deep_linear_threshold
-from rlct.sampling.langevin import minibatch_coefficient
+from benchmarks.deep_linear import gibbs, minibatch_loss, square, uneven
+from rlct import CoefficientError, Estimate, deep_linear_threshold
+from rlct.sampling.langevin import _extrapolated, minibatch_coefficient
 
 
 def regression(scales, outputs, batch, seed=0, n=1e4, **options):
@@ -30,7 +30,7 @@ def regression(scales, outputs, batch, seed=0, n=1e4, **options):
 def test_neither_the_batch_nor_weak_directions_bias_it(batch):
     found, exact = regression(np.geomspace(1, 1e-2, 30), 10, batch, precision=0.02)
     assert found.agrees_with(exact) and found.standard_error < 0.03 * exact
-    assert found.resolution == 0 and found.gradients < 1.1 * len(found.trace)
+    assert found.gamma in found.stages and found.gradients < 1.1 * len(found.trace)
 
 
 @pytest.mark.parametrize("repeats", [12, pytest.param(100, marks=pytest.mark.thorough)])
@@ -69,14 +69,69 @@ def test_a_deep_network_agrees_with_gibbs_sampling(width, depth):
     found = minibatch_coefficient(*chain, 1e4, precision=0.02)
     assert found.agrees_with(gibbs(layers, inputs, 1e4, 40))
     assert found.standard_error < 0.05 * found.value
-    assert found.value == pytest.approx(found.trace[-found.kept :].mean() - found.heat)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("depth", [8, 9, 10])
+def test_a_narrow_network_of_many_layers_is_within_five_per_cent(depth):
+    layers, inputs = uneven(round((12_000 / depth) ** 0.5), depth, 97 + depth)
+    chain = minibatch_loss(layers, inputs, 512, np.random.default_rng(0))
+    found = minibatch_coefficient(*chain, 1e6)
+    assert min(found.stages) > 1 and found.standard_error < 0.04 * found.value
+    assert found.agrees_with(gibbs(layers, inputs, 1e6, 200))
+
+
+def test_directions_too_weak_to_reach_are_extrapolated():
+    scales = np.r_[np.full(10, 300), np.full(40, 0.6)]
+    found, exact = regression(scales, 80, 256, precision=0.03, budget=12_000)
+    assert found.agrees_with(exact)
+    assert not found.stages[min(found.stages)].agrees_with(exact)
+
+
+@pytest.mark.parametrize(
+    "curvatures",
+    [
+        np.full(1000, 500.0),
+        np.repeat([200, 1e9], 500),
+        np.geomspace(0.01, 1e8, 1000),
+        1e6 * np.linspace(0, 1, 1000) ** 4,
+        1e7 / np.arange(1, 1e5) ** 2,
+    ],
+)
+@pytest.mark.parametrize("reached", [2, 4, 6])
+def test_the_error_allows_for_the_shape_of_the_spectrum(curvatures, reached):
+    def exact(gamma):
+        return np.sum(curvatures / (curvatures + gamma)) / 2
+
+    stages = {2.0**k: Estimate(exact(2**k), 0) for k in range(12, reached - 1, -1)}
+    found = _extrapolated(stages, 1)
+    refused = found.standard_error > 0.04 * found.value
+    assert refused or abs(found.value - exact(1)) < 2.5 * found.standard_error
+    assert not refused or stages[2**reached].value < 0.95 * exact(1)
+
+
+def test_each_stage_samples_its_own_prior():
+    curvatures = np.geomspace(1, 1e6, 4000)
+    rng, n_beta = np.random.default_rng(0), 100 / np.log(100)
+    found = minibatch_coefficient(
+        lambda x, _: (curvatures @ x**2 / 2 / n_beta, curvatures * x / n_beta),
+        lambda: rng.normal(size=4000),
+        100,
+        gamma=30,
+    )
+    assert len(found.stages) > 5
+    for gamma, estimate in found.stages.items():
+        exact = np.sum(curvatures / (curvatures + gamma)) / 2
+        # A stage may end before its weakest directions, those below 4γ, have filled.
+        lag = exact - np.sum(curvatures / (curvatures + 1.2 * gamma)) / 2
+        assert estimate.agrees_with(exact, slack=lag)
 
 
 def test_a_trace_that_still_rises_is_refused():
     with pytest.raises(CoefficientError, match="not settled") as caught:
         regression(np.geomspace(1e3, 1e-2, 30), 30, 64, budget=2000)
     assert len(caught.value.partial.trace) == 2000
-    assert caught.value.partial.resolution > 0
+    assert min(caught.value.partial.stages) > 1
 
 
 def test_a_loss_that_is_not_finite_is_named():

@@ -120,7 +120,7 @@ def network_coefficient(
     a mask, and holds the rest fixed. Each step uses at most `batch_size` rows, on the
     module's device and in evaluation mode. The module is left as it was.
 
-    It runs to a relative `precision`, and raises `CoefficientError` if `budget` steps
+    It aims at a relative `precision`, and raises `CoefficientError` if `budget` steps
     leave it unsettled.
     """
     import torch
