@@ -119,8 +119,12 @@ def in_r(program, text=""):
     if not shutil.which("Rscript"):
         return None
     command = ["Rscript", "-e", program.replace("\n", "; ")]
-    done = subprocess.run(command, input=text, capture_output=True, text=True)
-    return None if done.returncode else done.stdout
+    try:
+        return subprocess.check_output(
+            command, input=text, text=True, stderr=subprocess.DEVNULL, timeout=40
+        )
+    except subprocess.SubprocessError:  # mclust can also loop for ever
+        return None
 
 
 def load(package, item, columns):

@@ -115,7 +115,9 @@ def report_groups(
 
     sure = float(weights @ (shares.max(axis=1) > 0.9) / intake.n)
     parts = (weights @ found.memberships / intake.n).tolist()
-    hedge = Note("groups_perhaps" if len(found.plausible) > 1 else "groups_firmly")
+    low, high = found.plausible[0], found.plausible[-1]
+    hedge = Note("groups_perhaps", low=low, high=high)
+    hedge = hedge if low < high else Note("groups_firmly")
     answer = [Note("groups_found", rows=hedge, size=found.recommended, shares=parts)]
     advice = [Note("groups_saved", sure=sure)]
     if found.recommended == 1:

@@ -62,7 +62,7 @@ def minibatch_coefficient(
     clock = progress(range(blocks), "hundreds of steps")
     chain = Chain(loss, noise, tempered(n), max(gamma, 1e4))
     # Level stages can hide weaker directions, so go on. Longer, if steps are quick.
-    patience = np.clip(6e6 / len(chain.x), 50, 160) / precision
+    patience = np.clip(9e6 / len(chain.x), 65, 160) / precision
     stages: dict[float, Estimate] = {}
 
     def within(multiple: float) -> bool:
@@ -165,6 +165,6 @@ def _extrapolated(stages: dict[float, Estimate], gamma: float) -> Estimate:
         (found[-1].value - found[-4].value) / 14,
         # If the extrapolations themselves keep rising, weaker directions are to come.
         max(rise.value - 2 * rise.standard_error, rise.value / 2, 0),
-        last.value * math.log2(gammas[-1] / gamma) / 1000,
+        last.value * math.log2(gammas[-1] / gamma) / 600,
     )
     return Estimate(float(last.value), math.hypot(last.standard_error, *allowances))
