@@ -62,7 +62,8 @@ def minibatch_coefficient(
     clock = progress(range(blocks), "hundreds of steps")
     chain = Chain(loss, noise, tempered(n), max(gamma, 1e4))
     # Level stages can hide weaker directions, so go on. Longer, if steps are quick.
-    patience = np.clip(9e6 / len(chain.x), 65, 160) / precision
+    cheap = min(9e6 / len(chain.x), 160) / precision
+    patience = max(cheap, 65 / precision)
     stages: dict[float, Estimate] = {}
 
     def within(multiple: float) -> bool:
@@ -78,8 +79,8 @@ def minibatch_coefficient(
             rise = new.level.value - stages[min(stages)].value
             new = new._replace(level=new.level - Estimate(0, abs(rise) / new.lasted))
         stage, stages[chain.gamma] = new, new.level
-        found, effort = _extrapolated(stages, gamma), len(chain.trace) / patience
-        if effort >= 1 and within(min(2 * effort**0.5, 4)):
+        found, steps = _extrapolated(stages, gamma), len(chain.trace)
+        if steps >= patience and within(min(2 * math.sqrt(steps / cheap), 4)):
             break
         halvings = max(halvings - (3 if stage.lasted > 5 * STAGE else 1), 0)
 
