@@ -1,7 +1,7 @@
 - mistake: components are never merged
   file: models/modes.py
-  old: separation(points, two)[1] <= 0
-  new: separation(points, two)[0] > 1
+  old: margin(tuple(a), tuple(b)) <= bar
+  new: "False"
 - mistake: the valley is measured against the higher peak
   file: models/modes.py
   old: line - np.minimum(*peaks)
