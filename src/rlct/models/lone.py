@@ -33,7 +33,7 @@ def stand_ins(Z: Array, counts: Array) -> NDArray[np.intp]:
         order = np.argsort(-_squares(filled, S).round(8), kind="stable")
         outer = order[counts[order].cumsum() <= np.clip(n / 20, 1, MOST_LONE)]
         usual = np.where(np.isin(places, outer), 0, counts)
-    for i in outer[counts[outer] > 0][:MOST_LONE]:
+    for i in outer[counts[outer] > 0]:
         has = seen[i]
         squares = _squares(filled[:, has] - filled[i, has], S[np.ix_(has, has)])
         if counts @ (squares < (6 + np.sqrt(2 * has.sum())) ** 2) < handful(n, p):

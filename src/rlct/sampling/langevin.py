@@ -53,7 +53,7 @@ def minibatch_coefficient(
     `loss(x, i)` gives L and its gradient at the displacement x, on the minibatch of
     step i. `noise()` gives a standard normal vector. The standard error aimed at is
     `precision` times the value. A long run settles for twice that, and an extrapolation
-    for up to four times. If `budget` steps leave it larger still, the result is the
+    for up to four times. If `budget` steps leave it above four times, the result is the
     `partial` of a `CoefficientError`.
     """
     n, precision = positive("n", n), positive("precision", precision)
